@@ -35,6 +35,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
   local_extensions:
+    book_appendices: chapters/_ext
     book_outputs: chapters/_ext
     book_offline: chapters/_ext
     book_print: chapters/_ext

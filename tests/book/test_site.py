@@ -150,6 +150,13 @@ def test_each_slider_changes_its_picture_from_the_keyboard(seen):
         assert len(set(words)) == len(words)
 
 
+def test_an_appendix_numbers_its_figures_by_its_letter(origin):
+    page = BeautifulSoup((SITE / "chapters/appendix/fast-grid.html").read_text(), "html.parser")
+    assert page.select_one("article h1 .section-number").text.strip() == "D."
+    assert page.select_one("article h2 .section-number").text.strip() == "D.1."
+    assert page.select_one("figure .caption-number").text.strip() == "Figure D.1"
+
+
 def test_the_book_has_at_least_six_sliders(origin):
     pages = [(SITE / f"{page}.html").read_text() for page in PAGES]
     assert sum(page.count('class="fh-slider"') for page in pages) >= 6

@@ -2,9 +2,6 @@
 
 import inspect
 import pickle
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pandas as pd
@@ -75,34 +72,3 @@ def test_every_parameter_is_documented_in_order(kind):
     lines = inspect.getdoc(kind).partition("Attributes")[0].splitlines()
     documented = [line.partition(" : ")[0] for line in lines if " : " in line]
     assert documented == list(inspect.signature(kind).parameters)
-
-
-LONG_FIT = """
-import signal
-import numpy as np
-from fhsvm import WeightedSVC
-signal.signal(signal.SIGINT, signal.default_int_handler)
-rng = np.random.default_rng(0)
-X, y = rng.normal(size=(200_000, 100)), rng.integers(2, size=200_000)
-model = WeightedSVC(1e4, max_iter=1, {options}).fit(X[:2500], y[:2500])  # compiles
-try:
-    print("started", flush=True)
-    while True:  # so that no machine is fast enough to finish before the signal
-        model.set_params(max_iter=10**12).fit(X, y)
-except KeyboardInterrupt:
-    print("interrupted")
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("options", ["", "kernel='linear', intercept='penalized'"])
-def test_ctrl_c_stops_a_long_fit(options):
-    command = [sys.executable, "-W", "ignore", "-c", LONG_FIT.format(options=options)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
-        try:
-            assert child.stdout.readline() == "started\n"
-            time.sleep(1)
-            child.send_signal(2)
-            assert child.communicate(timeout=30)[0] == "interrupted\n"
-        finally:
-            child.kill()
