@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from fhsvm.datasets import KEEL_NAMES, data_dir, load_published
 from fhsvm.evaluation.selection import select
-from fhsvm.evaluation.store import Store
+from fhsvm.evaluation.store import Counts, Store
 
 #: The book's name of a row: its stored method, and how a setting is selected from it.
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -28,6 +29,7 @@ ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "convex FH-SVM": ("convex", {}),
     "threshold": ("svm-threshold", {}),
     "boosting": ("boosting", {}),
+    "WSVM, penalized": ("wsvm-penalized", {}),
     "WSVM, [0, 1]": ("wsvm-minmax", {}),
     "WSVM, unscaled": ("wsvm-unscaled", {}),
 }
@@ -35,9 +37,22 @@ HE_ROWS = ("SVM", "2C-SVM", "hard margin", "slack cap", "SMOTE", "RUS")
 WANG_ROWS = ("RUS", "ROS", "SMOTE", "WSVM", "IRUS", "FH-SVM")
 
 
+class _Finished(Store):
+    """A folder that no run writes to, so that each file is unpacked once."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._unpacked: dict[tuple[str, str, bool], Counts] = {}
+
+    def read(self, dataset: str, method: str, *, inner: bool = True) -> Counts:
+        if (key := (dataset, method, inner)) not in self._unpacked:
+            self._unpacked[key] = super().read(dataset, method, inner=inner)
+        return {name: array.copy() for name, array in self._unpacked[key].items()}
+
+
 def bundled(paper: str) -> Store:
     """Return the results of "he2010" or "wang2019" that come with the package."""
-    return Store(data_dir() / "results" / paper)
+    return _Finished(data_dir() / "results" / paper)
 
 
 def fold_scores(store: Store, rows: Sequence[str], by: str, **options: Any) -> pd.DataFrame:

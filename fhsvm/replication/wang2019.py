@@ -1,5 +1,6 @@
 """Wang, Tian and Liu (2019): six methods on 31 sets, and the further rows of a fair comparison."""
 
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from fhsvm.datasets import KEEL_NAMES
@@ -42,6 +43,7 @@ STUDY = Study(
             {"max_depth": [2, 5]},
             thresholds=_TUNED,
         ),
+        Method("wsvm-penalized", clone(_BALANCED).set_params(intercept="penalized"), GRID),
         Method("wsvm-minmax", _BALANCED, GRID, scaling="minmax", once=True),
         Method("wsvm-unscaled", _BALANCED, GRID, scaling="none", once=True),
     ),
