@@ -1,4 +1,4 @@
-"""Sphinx extension: keep inline maths on one line with the punctuation that follows it."""
+"""Sphinx extension: keep inline maths on one line with the punctuation that touches it."""
 
 import re
 
@@ -7,7 +7,7 @@ from sphinx.application import Sphinx
 
 
 def glue(app: Sphinx, tree: nodes.document, page: str) -> None:
-    """Wrap the two in one span, since a browser may otherwise break a line after any formula."""
+    """Wrap them in one span, since a browser may otherwise break a line beside any formula."""
     if app.builder.format != "html":
         return
     for maths in list(tree.findall(nodes.math)):
@@ -17,6 +17,9 @@ def glue(app: Sphinx, tree: nodes.document, page: str) -> None:
         if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?)]+", after)):
             span = nodes.inline("", "", maths.deepcopy(), nodes.Text(marks[0]), classes=["glued"])
             parent[at : at + 2] = [span, nodes.Text(after[marks.end() :])]
+        if at and isinstance(before := parent[at - 1], nodes.Text) and before.endswith("("):
+            span = nodes.inline("", "", nodes.Text("("), parent[at].deepcopy(), classes=["glued"])
+            parent[at - 1 : at + 1] = [nodes.Text(before[:-1]), span]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

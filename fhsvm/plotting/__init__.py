@@ -1,6 +1,6 @@
 """The book's style, its recurring figures, and its ways of showing a result in a notebook."""
 
-from fhsvm.plotting.display import say, show, show_table, slider
+from fhsvm.plotting.display import interval, say, show, show_table, slider
 from fhsvm.plotting.figures import (
     boundary_and_box,
     legend_below,
@@ -31,6 +31,7 @@ __all__ = [
     "STYLE",
     "WIDTH",
     "boundary_and_box",
+    "interval",
     "legend_below",
     "panels",
     "plot_boundary",

@@ -54,6 +54,17 @@ def _still(figure: Figure, alt: str) -> tuple[dict[str, str], dict[str, Any]]:
     return {"image/png": png, "text/plain": alt}, size
 
 
+def interval(lead: pd.Series) -> str:
+    """Word a ``difference`` with the ``low`` and ``high`` ends of its interval.
+
+    Examples
+    --------
+    >>> interval(pd.Series({"difference": 2.24, "low": -0.7, "high": 5.1}))
+    '+2.2 (−0.7 to 5.1)'
+    """
+    return "{difference:+z.1f} ({low:z.1f} to {high:z.1f})".format_map(lead).replace("-", "−")
+
+
 def say(text: str) -> None:
     """Show Markdown, with maths, as a paragraph of the book: for prose that quotes a result."""
     _publish({"text/markdown": inspect.cleandoc(text)}, kind="prose")
