@@ -23,7 +23,7 @@ def test_every_unit_is_stored_intact_and_none_failed(paper):
         units = {
             unit
             for protocol, repeats in paper.REPEATS.items()
-            for repeat in range(1 if method.name == "convex" else repeats)
+            for repeat in range(repeats)
             for unit in study.units(method, repeat, protocol)
         }
         for name in paper.DATASETS:
@@ -44,6 +44,12 @@ def test_a_seeded_sample_agrees_with_the_plain_estimators(paper):
     assert {check.method for check in checks} == {method.name for method in paper.STUDY.methods}
     assert {fold == other for _, fold, other in (check.key for check in checks)} == {True, False}
     assert sum(check.excused for check in checks) <= 0.001 * sum(check.rows for check in checks)
+
+
+def test_changing_what_was_read_does_not_change_the_next_reading():
+    store = bundled("he2010")
+    store.read("uci-car", "svm")["tp"][:] = 0
+    assert store.read("uci-car", "svm")["tp"].any()
 
 
 def test_the_results_are_packed_and_small():
