@@ -88,6 +88,9 @@ sphinx:
         \addto\captionsenglish{\renewcommand{\bibname}{References}}
         \AtBeginEnvironment{tabulary}{\footnotesize}
         \AtBeginEnvironment{tabular}{\footnotesize}
-        \AtBeginEnvironment{longtable}{\footnotesize}
+        \AtBeginEnvironment{longtable}{\footnotesize\setlength{\tabcolsep}{3pt}}
         \setlength{\tabcolsep}{4pt}
         \setcounter{tocdepth}{1}
+        \setlength{\headheight}{14pt}
+        % A table hangs below its baseline: count that depth when a box is split across pages.
+        \splitmaxdepth=4pt
