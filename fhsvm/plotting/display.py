@@ -134,7 +134,8 @@ def _cell(value: Any, digits: int | str = "g") -> str:
     if pd.api.types.is_float(value):
         spec = digits if isinstance(digits, str) else f"z.{digits}f"
         return re.sub("^-", "−", format(value, spec)).replace("inf", "∞")
-    escaped = _MARKUP.sub(lambda found: found[1] or "\\" + found[2], " ".join(str(value).split()))
+    line = re.sub(r"[^\S\u00a0]+", " ", str(value)).strip()  # a no-break space is kept
+    escaped = _MARKUP.sub(lambda found: found[1] or "\\" + found[2], line)
     return escaped.replace("|", r"\|")
 
 

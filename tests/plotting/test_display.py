@@ -117,3 +117,7 @@ def test_a_table_keeps_maths_and_bold():
 @given(st.text("ab<>/&;%_[]()|\\!#", min_size=1) | st.just(AWKWARD))
 def test_the_words_of_a_table_stay_text(text):
     assert rows(pd.DataFrame({text: [text]})) == [[text], [text]]
+
+
+def test_a_cell_is_one_line_but_keeps_a_no_break_space():
+    assert rows(pd.DataFrame({"x": [" a\n\tb\u00a0c "]}))[1] == ["a b\u00a0c"]
